@@ -1,0 +1,1 @@
+"""The T5 scorer: tokens, weights, the CPU runtime and the torch network."""
