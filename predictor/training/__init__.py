@@ -1,0 +1,1 @@
+"""Makes model folders. Scoring never imports this package."""
