@@ -1,0 +1,1 @@
+"""PAN's file formats and metrics."""
