@@ -31,9 +31,10 @@ figures: $(VENV)/.scoring
 submit: $(TIRA)/.installed
 	PATH="$(abspath $(TIRA))/bin:$$PATH" python scripts/submit.py --year '$(YEAR)'
 
+# Later soupsieve releases refuse Debian 12's Python, on which the container test builds.
 lock:
 	$(PYTHON) -m venv --clear $(VENV)/lock
-	$(VENV)/lock/bin/pip install --quiet .
+	$(VENV)/lock/bin/pip install --quiet . 'soupsieve<3'
 	$(VENV)/lock/bin/pip freeze --exclude predictor > requirements.lock
 
 $(VENV)/.scoring: pyproject.toml requirements.lock

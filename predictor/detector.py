@@ -111,7 +111,7 @@ class Detector:
         language = language_of(reading.text)
         if reading.no_evidence or language in self._manifest.languages:
             return ""
-        return f"the model was not validated on this language ({language or 'unknown'})"
+        return f"the model was not validated on this language ({language})"
 
     def _obstacle(self, reading: Reading) -> str:
         """Why a text can get no verdict, whatever its score."""

@@ -9,8 +9,8 @@ _SAMPLE = 4000
 _NOT_WORDS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe-\U0010ffff]")
 
 
-def language_of(normalised: str) -> str | None:
-    """The ISO 639 code of the main language, or None if there is none to tell."""
+def language_of(normalised: str) -> str:
+    """The ISO 639 code of the main language, or "unknown"."""
     _, _, languages = pycld2.detect(_NOT_WORDS.sub(" ", normalised[:_SAMPLE]), isPlainText=True, bestEffort=True)
     code: str = languages[0][1]
-    return None if code == "un" else code
+    return "unknown" if code == "un" else code

@@ -24,6 +24,8 @@ _INVISIBLE = re.compile(
 )
 # Opens a German quotation; anywhere else it is a look-alike of the comma.
 _LOW_QUOTE = re.compile(r"‚(?<!\S‚)")
+# NFKC takes quadratic time over a run of combining marks.
+_RUN_OF_MARKS = re.compile(r"((?:[^\w -~]|[\uff9e\uff9f]){16})(?:[^\w -~]|[\uff9e\uff9f])++")
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#x?[0-9a-fA-F]{1,6});")
 
 _LAYOUT_RULES = [
@@ -66,7 +68,8 @@ def normalise(text: str) -> str:
     text = _ENTITY.sub(lambda match: html.unescape(match[0]), text)
     text = _UNUSUAL.sub(lambda match: _plain(match[0]), text).replace("`", "'")
     if not text.isascii():
-        text = fold_foreign(unicodedata.normalize("NFKC", _LOW_QUOTE.sub('"', text)))
+        text = _RUN_OF_MARKS.sub(r"\1", _LOW_QUOTE.sub('"', text))
+        text = fold_foreign(unicodedata.normalize("NFKC", text))
     text = f" {' '.join(text.split())} "
     for pattern, replacement in _LAYOUT_RULES:
         text = pattern.sub(replacement, text)

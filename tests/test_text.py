@@ -49,6 +49,10 @@ def test_nearly_every_word_comes_back_from_pans_attack():
     assert sum(word in recovered for word in words) > 0.96 * len(words)
 
 
+def test_a_flood_of_combining_marks_is_cut_short():
+    assert len(normalise("a" + "\u0301\u0323" * 10_000)) < 20
+
+
 @given(st.integers(20, 200))
 def test_wrapping_changes_nothing(width):
     assert normalise(textwrap.fill(HUMAN + " " + MACHINE, width)) == normalise(HUMAN + " " + MACHINE)

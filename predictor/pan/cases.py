@@ -1,6 +1,7 @@
 """PAN's input lines and answer lines."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -61,7 +62,7 @@ def find_input(path: Path) -> Path:
 def datasets_in(folder: Path) -> list[Path]:
     def is_dataset(file: Path) -> bool:
         name = file.name.lower()
-        is_truth = name.split(".")[0].replace("_", "-").split("-")[-1] == "truth"
+        is_truth = "truth" in re.split(r"[-_. ]", name)
         return (
             format_of(file) == ".jsonl"
             and not (is_truth or name.startswith(".") or name == ANSWERS_FILE)

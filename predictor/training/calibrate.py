@@ -32,10 +32,10 @@ _FEWEST_TO_VALIDATE, _LEAST_VALID_AUC = 100, 0.85
 
 def validated_languages(scored: Sequence[Scored]) -> list[str]:
     """The main language, and each other one in which enough held-out texts are told apart."""
-    languages = [language for language, _ in Counter(each.example.lang for each in scored).most_common()]
+    languages = [language for language, _ in Counter(each.language for each in scored).most_common()]
 
     def is_valid(language: str) -> bool:
-        texts = [each for each in scored if each.whole and each.example.lang == language]
+        texts = [each for each in scored if each.whole and each.language == language]
         labels = [each.example.label for each in texts]
         if min(labels.count(0), labels.count(1)) < _FEWEST_TO_VALIDATE:
             return False

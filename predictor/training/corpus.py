@@ -56,7 +56,7 @@ def _example(record: Record, recipe: DataRecipe) -> Example:
         source,
         topic=str(topic or zlib.crc32(text.encode())).strip(),
         genre=str(fields.get("genre") or "other"),
-        lang=str(fields.get("lang") or language_of(text) or ""),
+        lang=str(fields.get("lang") or language_of(text)),
         attack=str(fields.get("attack") or "none"),
     )
 

@@ -12,6 +12,7 @@ from tqdm import tqdm
 from predictor.calibration import LENGTHS
 from predictor.cascade import MOST_WINDOWS
 from predictor.ensemble.scorer import EnsembleScorer
+from predictor.language import language_of
 from predictor.parallel import ordered_map
 from predictor.reading import Reading
 from predictor.t5.scorer import T5Scorer
@@ -25,6 +26,7 @@ class Scored:
     example: Example
     reading: Reading
     whole: bool
+    language: str  # As scoring will identify it, whatever the data call it.
 
     @property
     def length_class(self) -> int:
@@ -55,7 +57,7 @@ def score_held_out(
             reading.windows = t5.windows(reading.text, MOST_WINDOWS)
             reading.t5_margins = t5.runtime.log_odds(reading.windows)
             reading.ensemble_margin = ensemble.margin(reading.text)
-        return Scored(example, reading, whole)
+        return Scored(example, reading, whole, language_of(example.text))
 
     scored = tqdm(ordered_map(score, jobs, threads), "Calibration", len(jobs), disable=None, leave=False)
     return [each for each in scored if each.reading.method == "t5+ensemble"]

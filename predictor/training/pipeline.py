@@ -97,7 +97,7 @@ class Training:
             parts.calibration, *scorers, max(400, int(_CALIBRATION_TEXTS * self._effort)), job.seed, job.threads
         )
         languages = validated_languages(scored)
-        calibration = calibrate([each for each in scored if each.example.lang in languages], job.seed)
+        calibration = calibrate([each for each in scored if each.language in languages], job.seed)
         self._publish(
             Manifest(manifest.checksums(self._staged), languages, parts.calibration_sources, calibration, report)
         )

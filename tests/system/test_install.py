@@ -13,7 +13,7 @@ pytestmark = pytest.mark.system
 
 @pytest.fixture
 def expected(tmp_path):
-    cli("predict", EXAMPLES / "pairs", tmp_path / "expected")
+    cli("predict", EXAMPLES / "pairs", tmp_path / "expected", "--method", "t5")
     return read(tmp_path / "expected/predictions.jsonl")
 
 
@@ -30,7 +30,7 @@ def test_an_install_from_git_scores_offline_without_torch_or_any_socket(tmp_path
     traced = [shutil.which("unshare"), "--net", shutil.which("strace"), "-f", "-e", "trace=network", "-o", "trace"]
     # A bare environment, because some libraries turn their telemetry off when they see $CI.
     subprocess.run(
-        [*traced, programs / "predictor", "predict", EXAMPLES / "pairs", "out"],
+        [*traced, programs / "predictor", "predict", EXAMPLES / "pairs", "out", "--method", "t5"],
         cwd=tmp_path,
         env={"HOME": str(home)},
         check=True,

@@ -36,7 +36,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_scores(tmp_path):
     result = subprocess.run(
         [*isolated, *scenario],
         cwd=ROOT,
-        env=os.environ | {"RAY_USAGE_STATS_ENABLED": "0"},
+        env=os.environ | {"RAY_USAGE_STATS_ENABLED": "0", "HOME": str(tmp_path)},
         stdout=subprocess.PIPE,
         text=True,
         timeout=900,
