@@ -42,6 +42,16 @@ class Doubt:
 
 
 @dataclass(frozen=True)
+class PassageRule:
+    """A strict gate decides whether a document has any passage; a fairer rule then finds them all."""
+
+    gate_offset: float  # Added to each window's log-odds.
+    gate: float  # What the strongest run of windows must exceed.
+    offset: float
+    cost: float  # Of each passage.
+
+
+@dataclass(frozen=True)
 class Calibration:
     t5: Curve
     ensemble: Curve
@@ -52,12 +62,19 @@ class Calibration:
     # For each method, the log-odds that each share of held-out human texts exceeds.
     false_positive_rates: list[float]
     thresholds: dict[str, list[float]]
-    passage_cost: float
+    passages: PassageRule
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Calibration":
-        curves = {name: Curve(**stored[name]) for name in ("t5", "ensemble", "combined")}
-        fields: dict[str, Any] = stored | curves | {name: Doubt(**stored[name]) for name in ("single", "pair")}
+        kinds = {
+            "t5": Curve,
+            "ensemble": Curve,
+            "combined": Curve,
+            "single": Doubt,
+            "pair": Doubt,
+            "passages": PassageRule,
+        }
+        fields = stored | {name: kind(**stored[name]) for name, kind in kinds.items()}
         return cls(**fields)
 
     def threshold(self, method: str, false_positives: float) -> float:

@@ -82,10 +82,12 @@ class Detector:
         score = self._judge(reading)
         if self._cascade.t5 is None or not reading.t5_margins or self._obstacle(reading):
             return Inspection(score.probability, score.verdict, score.method, score.reason, reading.words, None, ())
-        marks = passages.mark(passages.window_log_odds(reading, self._calibration.t5), self._calibration.passage_cost)
-        verdict, reason = score.verdict, score.reason
+        rule, log_odds = self._calibration.passages, passages.window_log_odds(reading, self._calibration.t5)
+        verdict, reason, marks = score.verdict, score.reason, [False]
+        if verdict == "machine" or passages.strongest_run(log_odds, rule.gate_offset) > rule.gate:
+            marks = passages.mark(log_odds, rule.offset, rule.cost)
         if verdict == "machine" and not any(marks):
-            marks = [True] * len(marks)  # The evidence is spread over the whole text.
+            marks = [True]  # The evidence is spread over the whole text.
         elif verdict != "machine" and any(marks):
             verdict, reason = "undecided", "some passages look machine-written, but not the text as a whole"
         marked = passages.locate(text, marks, self._cascade.t5.vocabulary.encode)

@@ -12,7 +12,7 @@ from predictor.reading import Reading
 from predictor.results import Passage
 from predictor.text import normalise
 
-_MOST_PER_WINDOW = 6.0  # One odd window must not outweigh all its neighbours.
+_MOST_PER_WINDOW = 8.0  # One odd window must not outweigh all its neighbours.
 # A sentence or a line, or a piece of one that runs on.
 _SENTENCE = re.compile(
     r"\s*(?:\S.{0,400}?(?:[.!?][\"'”’)]*(?=\s)|(?=\n\s*\n)|\Z)|\S.{0,300}(?=\s)|\S{1,300})", re.DOTALL
@@ -21,24 +21,25 @@ _SENTENCE = re.compile(
 
 def window_log_odds(reading: Reading, curve: Curve) -> list[float]:
     words = reading.words / len(reading.windows)
-    return [
-        max(-_MOST_PER_WINDOW, min(_MOST_PER_WINDOW, curve.log_odds([margin], words))) for margin in reading.t5_margins
-    ]
+    return [curve.log_odds([margin], words) for margin in reading.t5_margins]
 
 
-def length_allowance(windows: int) -> float:
-    """A long document has more places to look machine-written by chance."""
-    return math.log(windows)
+def strongest_run(log_odds: Sequence[float], offset: float) -> float:
+    """The most evidence in any run of windows, less an allowance: a long document has more runs."""
+    best = run = 0.0
+    for each in log_odds:
+        run = max(0.0, run + min(each + offset, _MOST_PER_WINDOW))
+        best = max(best, run)
+    return best - math.log(len(log_odds))
 
 
-def mark(log_odds: Sequence[float], cost: float) -> list[bool]:
+def mark(log_odds: Sequence[float], offset: float, cost: float) -> list[bool]:
     """The marking with the most evidence in all, when each passage has a cost (Viterbi)."""
-    cost += length_allowance(len(log_odds))
     outside, inside = 0.0, -math.inf
     came_from_inside = []
-    for evidence in log_odds:
+    for each in log_odds:
         came_from_inside.append((inside > outside, inside > outside - cost))
-        outside, inside = max(outside, inside), max(inside, outside - cost) + evidence
+        outside, inside = max(outside, inside), max(inside, outside - cost) + each + offset
     marks = [inside > outside]
     for choices in reversed(came_from_inside[1:]):
         marks.append(choices[marks[-1]])

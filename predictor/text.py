@@ -26,12 +26,14 @@ _INVISIBLE = re.compile(
 _LOW_QUOTE = re.compile(r"‚(?<!\S‚)")
 # NFKC takes quadratic time over a run of combining marks.
 _RUN_OF_MARKS = re.compile(r"((?:[^\w -~]|[\uff9e\uff9f]){16})(?:[^\w -~]|[\uff9e\uff9f])++")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#x?[0-9a-fA-F]{1,6});")
 
 _LAYOUT_RULES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
-        (r"<(?:br|/?p) ?/?>|\\n", " "),
+        (r"</?(?:br|p|div|li|ul|ol|h[1-6]) ?/?>|\\n", " "),
+        (r"</?(?:b|i|u|em|strong|span|a)(?: [a-z]+=[^<>]{1,300})?>", ""),
         (r"\[([^\[\]]{0,200})\]\((?:https?:|/|#)[^ ()]{0,500}\)", r"\1"),
         (r"https?://[^ ]*[^ .,;:)\"']", ""),
         (r"[*\\]|~~", ""),
@@ -65,7 +67,7 @@ def _plain(character: str) -> str:
 
 def normalise(text: str) -> str:
     """One line of plain words, which is all that the scorers see of a text."""
-    text = _ENTITY.sub(lambda match: html.unescape(match[0]), text)
+    text = _ENTITY.sub(lambda match: html.unescape(match[0]), _COLOUR_CODE.sub("", text))
     text = _UNUSUAL.sub(lambda match: _plain(match[0]), text).replace("`", "'")
     if not text.isascii():
         text = _RUN_OF_MARKS.sub(r"\1", _LOW_QUOTE.sub('"', text))

@@ -132,4 +132,13 @@ def test_inspect_marks_the_machine_part_of_a_document(detector):
 
 
 def test_marking_bridges_a_weak_gap_and_ignores_a_weak_blip():
-    assert mark([-5, 6, -1, 6, -5, -5, 2, -5], cost=2) == [False, True, True, True, False, False, False, False]
+    assert mark([-5, 6, -1, 6, -5, -5, 2, -5], offset=0, cost=3) == [
+        False,
+        True,
+        True,
+        True,
+        False,
+        False,
+        False,
+        False,
+    ]

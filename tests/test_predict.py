@@ -112,6 +112,7 @@ def test_each_early_failure_gets_one_line_and_loses_nothing(tmp_path, out, capsy
     copy = shutil.copy(PAIRS, tmp_path)
     failures = {
         "no such file": [tmp_path / "absent", out],
+        "holds no case": [write(tmp_path / "empty.jsonl", []), out],
         "UTF-16": [wide, out],
         "not a folder": [PAIRS, wide],
         "will not be overwritten": [earlier, out],

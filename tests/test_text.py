@@ -18,6 +18,7 @@ anything = st.text(st.characters(codec=None) | st.sampled_from(" \n\"'*-#_.|l1rn
     [
         "She said, “It’s a well-known trick”—and left.\n\nNobody followed her.",
         "She said, 'It's a well-known trick' -- and left.  Nobody followed her.",
+        "\x1b[32mShe <b>said</b>, \"It's a <a href='x'>well-known</a> trick\" - and left.</p><p>Nobody followed her.",
         "She said, „It’s a well-known trick“ – and left.Nobody followed her.",
         "She said , `` It 's a well-known trick '' - and left . Nobody followed her .",
         '## She **said**, "It\'s a _well-\nknown_ [trick](https://example.org)" - and left.\n- Nobody followed her.',

@@ -1,6 +1,7 @@
 """Runs a command, and turns its failures into one line and an exit status."""
 
 import importlib
+import io
 import logging
 import os
 import signal
@@ -21,6 +22,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     """0 if all went well, 1 if some of the input could not be read, 2 if the command failed."""
     arguments = build_parser().parse_args(argv)
     logging.getLogger("predictor").handlers = [_Warnings()]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A name may lie outside the locale's encoding.
     # A container's first process would otherwise ignore `docker stop`.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

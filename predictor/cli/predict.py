@@ -70,7 +70,7 @@ def run(arguments: Namespace) -> int:
     findings = Findings()
     cases = read_cases(files, findings)
     first = list(islice(cases, 1))
-    if not first and (findings.faults or result.exists()):
+    if not first:
         if findings.faults != 1:
             say(f"error: {arguments.input} holds no case that can be read")
         if not result.exists():

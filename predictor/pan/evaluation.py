@@ -91,9 +91,7 @@ def _true_class(record: Record, key: str) -> bool:
         return bool(value[1])
     if value not in (0, 1):
         forms = "[true, false], [false, true], 0 or 1" if key == PAIR_KEY else "0 or 1"
-        raise InputError(
-            str(record.problem(f"the true '{key}' must be {forms}, not {value!r:.40}; the order is ANSWERS TRUTH"))
-        )
+        raise InputError(str(record.problem(f"the true '{key}' must be {forms}, not {value!r:.40}")))
     return bool(value)
 
 

@@ -9,24 +9,21 @@ import numpy as np
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
-from predictor import passages
-from predictor.calibration import LENGTHS, Calibration, Curve, Doubt, at_length
+from predictor.calibration import LENGTHS, Calibration, Curve, Doubt, PassageRule, at_length
 from predictor.cascade import MOST_WINDOWS
 from predictor.detector import FEWEST_WORDS_FOR_A_VERDICT
 from predictor.errors import InputError
-from predictor.parallel import batched
 from predictor.reading import Reading
 from predictor.training.fitting import fit_logistic
 from predictor.training.held_out import Scored, balanced_weights
+from predictor.training.passage_rule import fit_passage_rule
 
 _HUMANS_ABOVE_HALF = 0.01
-_HUMAN_DOCUMENTS_WITH_A_PASSAGE = 0.01
 _FALSE_POSITIVE_RATES = [0.0, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1]
 _LIMITS = np.arange(0, 12.5, 0.5)
 _BRIER_TOLERANCE = 0.0002  # What skipping the ensemble, or stopping early, may cost.
 _LEAST_STOP = 4.0  # A small calibration set can make any limit look safe.
 _PAIRINGS = 5
-_TEXTS_IN_A_LONG_DOCUMENT = 8
 _FEWEST_TO_VALIDATE, _LEAST_VALID_AUC = 100, 0.85
 
 
@@ -56,7 +53,15 @@ class _Fitter:
         t5 = np.array([np.mean(each.reading.t5_margins) for each in self._scored])
         ensemble = np.array([each.reading.ensemble_margin for each in self._scored])
         curves = Calibration(
-            self._curve(t5), self._curve(ensemble), self._curve(t5, ensemble), Doubt(0, 0), Doubt(0, 0), 1, [], {}, 0
+            self._curve(t5),
+            self._curve(ensemble),
+            self._curve(t5, ensemble),
+            Doubt(0, 0),
+            Doubt(0, 0),
+            1,
+            [],
+            {},
+            PassageRule(0, 0, 0, 0),
         )
 
         def log_odds(change: Callable[[Reading], Reading]) -> np.ndarray:
@@ -86,7 +91,7 @@ class _Fitter:
             pair_scale=pair_scale,
             false_positive_rates=_FALSE_POSITIVE_RATES,
             thresholds={method: self._thresholds(final) for method, final in finals.items()},
-            passage_cost=self._passage_cost(curves.t5),
+            passages=fit_passage_rule(self._scored, curves.t5, self._random),
         )
 
     def _curve(self, *margins: np.ndarray) -> Curve:
@@ -134,31 +139,6 @@ class _Fitter:
             float(np.quantile(log_odds[judged if judged.any() else humans], 1 - rate, method="higher"))
             for rate in _FALSE_POSITIVE_RATES
         ]
-
-    def _passage_cost(self, curve: Curve) -> float:
-        """A cost that nearly no human document can pay, be it one text or several by one source."""
-        by_source = defaultdict(list)
-        for each in self._scored:
-            if each.whole and not each.example.label:
-                by_source[each.example.source].append(passages.window_log_odds(each.reading, curve))
-        short = [text for texts in by_source.values() for text in texts]
-        long = [
-            np.concatenate(batch) for texts in by_source.values() for batch in batched(texts, _TEXTS_IN_A_LONG_DOCUMENT)
-        ]
-
-        def strongest_run(log_odds: Sequence[float] | np.ndarray) -> float:
-            totals = np.cumsum([0, *log_odds])
-            return float((totals - np.minimum.accumulate(totals)).max()) - passages.length_allowance(len(log_odds))
-
-        share = 1 - _HUMAN_DOCUMENTS_WITH_A_PASSAGE
-        return max(
-            0.0,
-            *(
-                float(np.quantile([strongest_run(each) for each in documents], share))
-                for documents in (short, long)
-                if documents
-            ),
-        )
 
 
 def _doubt(

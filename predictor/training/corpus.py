@@ -16,10 +16,7 @@ from predictor.training.recipe import DataRecipe
 _FORMATS = (".jsonl", ".ndjson", ".csv", ".tsv")
 _SHARED_OPENING_WORDS = 30
 _BYTES_WORTH_PROCESSES = 10**7
-_LABELS = {
-    **dict.fromkeys(["0", "0.0", "0,0", "0.00", "0,00", "false", "human"], 0),
-    **dict.fromkeys(["1", "1.0", "1,0", "1.00", "1,00", "true", "machine", "ai"], 1),
-}
+_LABEL_WORDS = {"false": 0, "human": 0, "true": 1, "machine": 1, "ai": 1}
 
 
 def data_files(paths: Sequence[Path]) -> list[Path]:
@@ -35,6 +32,13 @@ def data_files(paths: Sequence[Path]) -> list[Path]:
     return files
 
 
+def _label(written: str) -> int | None:
+    try:
+        return {0.0: 0, 1.0: 1}.get(float(written.replace(",", ".")))
+    except ValueError:
+        return _LABEL_WORDS.get(written)
+
+
 def _example(record: Record, recipe: DataRecipe) -> Example:
     fields, name = record.fields, record.path.name.split(".")[0]
     if "text" not in fields:
@@ -44,7 +48,7 @@ def _example(record: Record, recipe: DataRecipe) -> Example:
         # PAN 2024: the place gives the label, and ids are MODEL/TOPIC/ARTICLE.
         parts = str(fields.get("id", "")).split("/")
         label, topic = name != "human", parts[-2] if len(parts) > 2 else f"line {record.line}"
-    is_machine = _LABELS.get(str(label).strip().lower())
+    is_machine = _label(str(label).strip().lower())
     if is_machine is None:
         raise InputError(str(record.problem(f"'label' must be 0 (human) or 1 (machine), not {label!r:.40}")))
     source = str(fields.get("source") or name).strip()
