@@ -30,6 +30,7 @@ def _read_shard(shard: dict[str, Any], start: tuple[int, int]) -> Iterator[dict[
 
 class _Worker:
     def __init__(self, options: dict[str, Any]) -> None:
+        logging.getLogger("predictor").addHandler(logging.StreamHandler())  # Ray passes it on to the driver.
         self._detector = Detector(**options)
 
     def __call__(self, batch: dict[str, np.ndarray]) -> dict[str, list[str]]:

@@ -45,6 +45,7 @@ class Problem:
 class WrittenFloat(float):
     """Remembers its spelling, so that an id such as 1.10 comes back as it was given."""
 
+    __slots__ = ("spelling",)
     spelling: str
 
     def __new__(cls, spelling: str) -> Self:

@@ -48,7 +48,8 @@ class Journal:
         for file in self._files:
             _keep_lines(file, self.done)
         # An earlier result stays until this one is complete.
-        self._shows_progress = not self._targets[0].exists() or (same_run and state["shows_progress"])
+        has_result = self._targets[0].exists() and self._targets[0].stat().st_size > 0
+        self._shows_progress = not has_result or (same_run and state["shows_progress"])
         with replacing(self._state) as draft:
             draft.write_text(json.dumps({"run": self._run, "shows_progress": self._shows_progress}))
         self._show_progress()

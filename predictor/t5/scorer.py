@@ -31,7 +31,10 @@ def _has_gpu() -> bool:
         return False
     import torch
 
-    return torch.cuda.is_available()
+    try:  # A build of torch can see a GPU that it has no kernels for.
+        return torch.cuda.is_available() and bool(torch.ones(1, device="cuda").sum())
+    except RuntimeError:
+        return False
 
 
 def uses_gpu(device: Device) -> bool:

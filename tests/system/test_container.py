@@ -103,8 +103,7 @@ def image(tmp_path_factory):
         return
     built = Buildah(tmp_path_factory.mktemp("image"))
     yield built
-    output("buildah", "rm", built.container)
-    output("buildah", "rmi", IMAGE)
+    output("buildah", "rmi", "--force", IMAGE)
 
 
 @pytest.fixture
@@ -143,7 +142,8 @@ def test_it_runs_tiras_command_as_any_user_from_anywhere(image, out):
         "--workdir",
         "/usr",
     ]
-    options += ["--env", "inputDataset=/data/in", "--env", "outputDir=/data/out", "--env", "TMPDIR=/usr"]
+    options += ["--env", "inputDataset=/data/in", "--env", "outputDir=/data/out"]
+    options += ["-v", f"{EXAMPLES}/pairs:/tmp:ro", "-v", f"{EXAMPLES}/pairs:/var/tmp:ro"]
     image.run(options, ["sh", "-c", f"sleep .1; {settings()['command']}"])
     assert_tira_accepts(out, "label")
     assert [row["label"] > 0.5 for row in read(out / "predictions.jsonl")] == [False, True, False, True]
