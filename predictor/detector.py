@@ -19,6 +19,7 @@ from predictor.t5.scorer import Device, uses_gpu
 
 MOST_CHARACTERS = 200_000  # Bounds the work of `score` and `compare`.
 FEWEST_WORDS_FOR_A_VERDICT = 50
+_FEWEST_WORDS_TO_ACCUSE = 20
 _HUMAN_BELOW = 0.2
 _SURE_OF_A_PAIR = 0.9
 _GPU_CASES = 256
@@ -130,6 +131,8 @@ class Detector:
         if reason := self._unvalidated(reading):
             return Score(0.5, "undecided", "none", reason)
         log_odds = reading.log_odds(self._calibration)
+        if reading.words < _FEWEST_WORDS_TO_ACCUSE:
+            log_odds = min(log_odds, 0.0)  # People write stock phrases too.
         probability = sigmoid(log_odds)
         if reason := self._obstacle(reading):
             return Score(probability, "undecided", reading.method, reason)

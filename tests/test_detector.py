@@ -103,6 +103,10 @@ def test_a_single_text_in_another_language_gets_no_answer(detector, text):
     assert score.probability == 0.5 and "language" in score.reason
 
 
+def test_a_stock_phrase_is_not_accused(detector):
+    assert detector.score("In conclusion, it is important to note that communication is crucial.").probability <= 0.5
+
+
 def test_score_many_takes_any_iterable_and_prints_nothing(detector, capfd):
     expected = [detector.score(text) for text in (HUMAN, None, MACHINE)]
     assert Detector().score_many(pandas.Series([HUMAN, None, MACHINE], index=[9, 4, 1])) == expected
