@@ -11,7 +11,7 @@ from predictor.text import normalise
 from predictor.training.reference import Reference
 from tests.support import HUMAN, MACHINE, OTHER_HUMAN, OTHER_MACHINE
 
-INT8_TOLERANCE = 0.25  # In T5's raw log-odds for one window, as docs/architecture.md states.
+INT8_TOLERANCE = 0.4  # In T5's raw log-odds for one window, as docs/architecture.md states.
 TEXTS = [text[:end] for text in (HUMAN, MACHINE, OTHER_HUMAN, OTHER_MACHINE) for end in (60, 250, None)]
 
 

@@ -23,6 +23,7 @@ _FALSE_POSITIVE_RATES = [0.0, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1]
 _LIMITS = np.arange(0, 12.5, 0.5)
 _BRIER_TOLERANCE = 0.0002  # What skipping the ensemble, or stopping early, may cost.
 _LEAST_STOP = 4.0  # A small calibration set can make any limit look safe.
+_LEAST_BAND = 1.0  # Near a toss-up the ensemble is always heard: new sources may fool T5 in new ways.
 _PAIRINGS = 5
 _FEWEST_TO_VALIDATE, _LEAST_VALID_AUC = 100, 0.85
 
@@ -152,8 +153,9 @@ def _doubt(
             final = np.where(np.abs(margin) >= stop, margin, final)
         return float(np.average((expit(scale * final) - labels) ** 2, weights=weights))
 
-    best = min(brier(band, np.inf) for band in _LIMITS)
-    band = next(band for band in _LIMITS if brier(band, np.inf) <= best + _BRIER_TOLERANCE)
+    bands = _LIMITS[_LIMITS >= _LEAST_BAND]
+    best = min(brier(band, np.inf) for band in bands)
+    band = next(band for band in bands if brier(band, np.inf) <= best + _BRIER_TOLERANCE)
     allowed = brier(band, np.inf) + _BRIER_TOLERANCE
     stop = next(
         (stop for stop in _LIMITS if stop >= max(band, _LEAST_STOP) and brier(band, stop) <= allowed), _LIMITS[-1]
